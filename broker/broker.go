@@ -113,10 +113,18 @@ func (b *Broker) Close() error {
 func (b *Broker) isReady() bool {
 	select {
 	case <-b.ready:
-		return true
+		return b.failure() == nil
 	default:
 		return false
 	}
+}
+
+// failure returns what has stopped the broker, unless that was Close.
+func (b *Broker) failure() error {
+	if cause := context.Cause(b.life); !errors.Is(cause, ErrClosed) {
+		return cause
+	}
+	return nil
 }
 
 // run is the broker's life from open logs to closed ones.
@@ -132,12 +140,10 @@ func (b *Broker) run(n *node) error {
 	}
 	watching.Wait()
 
-	failure := context.Cause(b.life)
-	if errors.Is(failure, ErrClosed) {
-		failure = nil
+	if b.failure() == nil {
 		n.drain()
 	}
-	err := errors.Join(failure, n.close())
+	err := errors.Join(b.failure(), n.close())
 	b.logger.Info("stopped")
 	return err
 }

@@ -131,7 +131,9 @@ func (n *node) serveClients() {
 func (n *node) awaitFailure(ctx context.Context) error {
 	select {
 	case <-n.logs.Failed():
-		return fmt.Errorf("the data folder failed: %w", n.logs.Err())
+		err := fmt.Errorf("the data folder failed: %w", n.logs.Err())
+		n.member.Abort(err) // now, because closing may wait for the disk
+		return err
 	case <-n.member.Failed():
 		return fmt.Errorf("cannot be part of the cluster: %w", n.member.Err())
 	case <-ctx.Done():

@@ -25,6 +25,10 @@ func (b *Broker) Status() status.Broker {
 		s.WaitingFor = "recovering the logs in " + b.static.LogDir
 		return s
 	}
+	if err := b.failure(); err != nil { // the parts' locks may be held by whoever waits for a hung disk
+		s.WaitingFor = "stopping: " + err.Error()
+		return s
+	}
 	_, behind := n.replicas.CaughtUp()
 	s.WaitingFor = cmp.Or(n.member.Waiting(), behind)
 	if !s.Ready {

@@ -53,7 +53,7 @@ func (t *Topic) settings() []topicSetting {
 		{"min.compaction.lag.ms", dynamic("log.cleaner.min.compaction.lag.ms", "0", millis(&t.MinCompactionLag, 0),
 			"Compaction leaves records younger than this alone.")},
 		{"max.compaction.lag.ms", dynamic("log.cleaner.max.compaction.lag.ms", maxLong, millis(&t.MaxCompactionLag, 1),
-			"A log with a new record this old is compacted whatever its dirty ratio.")},
+			"A log with a new record this old is compacted whatever its dirty ratio. As in Kafka, the newest segment waits for the next append.")},
 		{"message.timestamp.type", dynamic("log.message.timestamp.type", "CreateTime",
 			choice{&t.LogAppendTime, "CreateTime", "LogAppendTime"},
 			"Whether a record keeps its producer's timestamp or gets the leader's.")},

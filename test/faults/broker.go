@@ -48,7 +48,7 @@ func (b *broker) data() string    { return filepath.Join(string(b.disk), "data")
 
 func (b *broker) configure(zookeeper, extra string) error {
 	properties := fmt.Sprintf("broker.id=%d\nlog.dirs=%s\nzookeeper.connect=%s\nlisteners=PLAINTEXT://%s\n", b.id, b.data(), zookeeper, b.address()) +
-		fmt.Sprintf("internal.listener=%s:%d\nhttp.listener=%[1]s:%[3]d\nhttp.pprof.enable=true\n", b.host, internalPort, httpPort)
+		fmt.Sprintf("internal.listener=%s:%d\nhttp.listener=%[1]s:%[3]d\nhttp.pprof.enable=true\nbroker.rack=%[1]s\n", b.host, internalPort, httpPort)
 	return os.WriteFile(b.files+".properties", []byte(properties+extra), 0o644)
 }
 

@@ -34,6 +34,9 @@ func observe(ctx context.Context, c *cluster, opts options, name string) (_ *obs
 	w.Seed, w.Prefix, w.Partitions, w.Patience, w.FlushGrace = opts.seed, name+"-", int32(opts.partitions), patience, flushGrace
 	// Some records are large enough to bypass the journal, and segments roll every few seconds.
 	w.Pace, w.MaxValueBytes, w.TopicConfig = 100*time.Millisecond, 200<<10, map[string]string{"segment.bytes": "262144"}
+	for _, b := range c.brokers {
+		w.Racks = append(w.Racks, b.host)
+	}
 	o.noteFencing()
 	o.run, err = workload.Start(ctx, w)
 	return o, err

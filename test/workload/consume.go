@@ -13,19 +13,20 @@ import (
 	"samsa.dev/samsa/test/history"
 )
 
-// reader returns a client that reads every partition from its start.
-func (r *Run) reader(name string, t *topic) *kgo.Client {
+// reader returns a client that reads every partition from its start. With a rack, it may read from followers.
+func (r *Run) reader(name, rack string, t *topic) *kgo.Client {
 	isolation := kgo.ReadUncommitted()
 	if t.transactional {
 		isolation = kgo.ReadCommitted()
 	}
 	return r.client(name, kgo.ConsumeTopics(t.name), kgo.FetchMaxWait(time.Second), kgo.FetchIsolationLevel(isolation), kgo.KeepControlRecords(),
-		kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()))
+		kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()), kgo.Rack(rack))
 }
 
 func (r *Run) tail(ctx context.Context, t *topic) {
 	name := t.label + "/tail"
-	client := r.reader(name, t)
+	racks := append([]string{""}, r.Racks...)
+	client := r.reader(name, racks[r.dice(name).IntN(len(racks))], t)
 	defer client.Close()
 	for ctx.Err() == nil {
 		r.poll(ctx, client, t, history.Event{Kind: history.Tail, Actor: name})

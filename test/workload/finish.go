@@ -147,7 +147,7 @@ func (r *Run) seal(ctx context.Context, t *topic) error {
 // read records a topic's records as events of that kind, and returns the end offsets that it reached.
 func (r *Run) read(ctx context.Context, t *topic, kind history.Kind) (ends map[int32]int64, err error) {
 	name := t.label + "/reader"
-	client := r.reader(name, t)
+	client := r.reader(name, "", t)
 	defer client.Close()
 	err = persist(ctx, func(ctx context.Context) (err error) {
 		ends, err = r.ends(ctx, client, t)

@@ -45,7 +45,7 @@ func (g *consumerGroup) takePart(ctx context.Context, name string) {
 	// A commit that a client sent twice could land after a later one, so commits have a client that never retries.
 	committer := g.client(name+"/commits", kgo.RequestRetries(0))
 	defer committer.Close()
-	ways := protocols(g.dice(g.name))
+	ways := protocols(g.dice(g.name), g.topic)
 	for dice := g.dice(name); ctx.Err() == nil; {
 		life, cancel := context.WithTimeout(ctx, dice.about(g.MemberLife))
 		present, depart := context.WithCancel(context.WithoutCancel(ctx))

@@ -10,6 +10,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"samsa.dev/samsa/broker/config"
 )
 
 var throttleSides = []string{"leader", "follower"}
@@ -24,9 +26,9 @@ type Mover struct {
 	ids    []int32
 }
 
-// Mover returns a Mover of the lasting topics and some others, over the brokers with these ids.
+// Mover returns a Mover of the lasting topics, the internal ones and some others, over the brokers with these ids.
 func (r *Run) Mover(ids []int32, others ...string) *Mover {
-	m := &Mover{run: r, admin: kadm.NewClient(r.admin), topics: others, ids: ids}
+	m := &Mover{run: r, admin: kadm.NewClient(r.admin), topics: append(others, config.OffsetsTopic, config.TransactionsTopic), ids: ids}
 	m.admin.SetTimeoutMillis(int32(r.RequestTimeout.Milliseconds()))
 	for _, t := range r.lasting {
 		m.topics = append(m.topics, t.name)
@@ -66,7 +68,7 @@ func (m *Mover) describe(ctx context.Context) (kadm.TopicDetails, error) {
 	details := kadm.TopicDetails{}
 	for _, name := range m.topics {
 		view, err := describe(ctx, m.run.admin, name)
-		if err != nil && !errors.Is(err, kerr.UnknownTopicOrPartition) { // the offsets topic is made on first use
+		if err != nil && !errors.Is(err, kerr.UnknownTopicOrPartition) { // an internal topic is made on first use
 			return nil, err
 		}
 		details[name] = kadm.TopicDetail{Topic: name, Partitions: kadm.PartitionDetails{}}

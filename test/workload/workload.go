@@ -22,6 +22,7 @@ import (
 // Options describes a workload. Every field counts as given: start from Defaults.
 type Options struct {
 	Brokers  []string // the address of every broker
+	Racks    []string // theirs, if they have any
 	Recorder *history.Recorder
 	// Dial connects the named client. Nil dials TCP.
 	Dial func(ctx context.Context, client, address string) (net.Conn, error)

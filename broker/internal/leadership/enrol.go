@@ -28,7 +28,7 @@ func fatalf(format string, args ...any) error { return fatalError{fmt.Errorf(for
 // endsMembership aborts if err is fatal, and reports whether the loops should end.
 func (m *Member) endsMembership(err error) bool {
 	if fatal, ok := errors.AsType[fatalError](err); ok {
-		m.abort(fatal.error)
+		m.Abort(fatal.error)
 	}
 	return m.ctx.Err() != nil
 }

@@ -130,8 +130,8 @@ func (m *Member) Close() {
 	}
 }
 
-// abort ends the membership because this process must not be, or cannot be, a member.
-func (m *Member) abort(err error) {
+// Abort ends the membership because this process must not be, or cannot be, a member. It waits for nothing.
+func (m *Member) Abort(err error) {
 	m.fail(err)
 	m.leaseEnd.Store(0)
 	m.cancel()

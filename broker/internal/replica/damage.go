@@ -24,8 +24,7 @@ func (p *partition) check(err error) error {
 	if !errors.Is(err, storage.ErrCorrupt) || p.damage != sound {
 		return err
 	}
-	// The only replica in sync is still the best there is, and goes on serving all that it can.
-	if slices.Equal(p.state.ISR, []ident.Broker{p.m.opts.Self}) {
+	if p.isBestThereIs() {
 		p.m.warnRarely(p, "a log is corrupt, and no other replica is in sync to rebuild it from", err)
 		return err
 	}
@@ -33,6 +32,14 @@ func (p *partition) check(err error) error {
 	p.damage = found
 	p.m.losses.add(p)
 	return err
+}
+
+// isBestThereIs reports whether a corrupt replica should go on serving all that it can. The only one in sync does, until
+// the damage shuts out a replica that holds every committed record.
+func (p *partition) isBestThereIs() bool {
+	shutOut := func(f *feed) bool { return f.metDamage && slices.Contains(p.state.Eligible, f.out.follower.Broker) }
+	term := p.role.Load().term
+	return slices.Equal(p.state.ISR, []ident.Broker{p.m.opts.Self}) && (term == nil || !slices.ContainsFunc(term.feeds, shutOut))
 }
 
 // inspect acts on damage that no read has met. The caller holds p.mu.

@@ -24,9 +24,10 @@ type feed struct {
 	next   ident.Offset // the first not yet sent; the outlet's sender owns it
 
 	// Guarded by the partition's lock.
-	queued   bool
-	sent     marks
-	reported report
+	queued    bool
+	metDamage bool // what it is to send next is corrupt
+	sent      marks
+	reported  report
 }
 
 // marks are the offsets that each push carries.
@@ -102,7 +103,7 @@ func (f *feed) push(frame []byte) (_ []byte, more bool) {
 	}
 	allowed := limits.allowed()
 	if allowed <= 0 {
-		f.retryLater()
+		f.retryLater(nil)
 		return frame, false
 	}
 	frame = buffer.Grow(frame, int(min(f.term.Span(f.next, end), allowed)))
@@ -111,7 +112,7 @@ func (f *feed) push(frame []byte) (_ []byte, more bool) {
 		reset := f.term.reset(f.handle)
 		return reset.appendTo(frame[:before]), false
 	} else if err != nil {
-		f.retryLater()
+		f.retryLater(err)
 		return frame[:before], false
 	}
 	read := len(result.Bytes) - len(frame)
@@ -131,10 +132,10 @@ func (f *feed) takeTurn() (end ident.Offset, _ marks, _ throttles, attached bool
 }
 
 // retryLater makes the next tick enqueue the feed.
-func (f *feed) retryLater() {
+func (f *feed) retryLater(cause error) {
 	f.term.p.mu.Lock()
 	defer f.term.p.mu.Unlock()
-	f.sent.start = ident.NoOffset
+	f.sent.start, f.metDamage = ident.NoOffset, errors.Is(cause, storage.ErrCorrupt)
 	f.term.p.stir()
 }
 

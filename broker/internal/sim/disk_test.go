@@ -154,6 +154,45 @@ func TestFailedSyncIsNotAcknowledgedAndStopsTheBroker(t *testing.T) {
 	})
 }
 
+func TestBrokerWhoseDiskHangsIsReplacedAndStopsOnceItAnswers(t *testing.T) {
+	for name, id := range map[string]int32{"controller": 1, "other": 2} {
+		t.Run(name, func(t *testing.T) {
+			sim.Run(t, sim.Options{}, func(t *testing.T, c *sim.Cluster) {
+				p := c.CreateTopic("orders", nil, id, 3, 3-id)
+				p.Write("a")
+				hung, began := p.Leader(), time.Now()
+				hung.Disk.SetSyncLatency(10 * time.Minute)
+				if send(p, hung, -1, "unanswered") == nil {
+					t.Fatal("a record that was not synced was acknowledged")
+				}
+				c.Await("another broker leads", func() bool { return p.Leader() != hung })
+				p.Write("b")
+				if took, s := time.Since(began), hung.Status(); took > 40*time.Second || s.Ready || !strings.Contains(s.WaitingFor, "not returned") {
+					t.Fatalf("writes resumed after %v, and the broker says %+v", took, s)
+				}
+				hung.Disk.SetSyncLatency(sim.SyncLatency)
+				if hung.Stop() == nil {
+					t.Fatal("the broker stopped without a reason")
+				}
+				hung.Start()
+				wantEverywhere(t, c, p, "a", "unanswered", "b")
+			})
+		})
+	}
+}
+
+func TestSlowDiskDoesNotStopABroker(t *testing.T) {
+	sim.Run(t, sim.Options{Brokers: 1}, func(t *testing.T, c *sim.Cluster) {
+		p := c.CreateTopic("orders", nil, 1)
+		p.Write("a")
+		c.Broker(1).Disk.SetSyncLatency(8 * time.Second)
+		for range 10 {
+			must(t, send(p, c.Broker(1), -1, "slow"))
+		}
+		c.AwaitHealthy()
+	})
+}
+
 // KIP-516.
 func TestBrokerThatWasDownDeletesATopicAndNeverServesItAsItsSuccessor(t *testing.T) {
 	withOrders(t, nil, func(t *testing.T, c *sim.Cluster, p sim.Partition) {

@@ -275,3 +275,26 @@ func TestReplicaThatWasAwayCannotBringADeletedKeyBack(t *testing.T) {
 		}
 	})
 }
+
+func TestUncleanElectionOnRequestRevivesAPartitionAndCutsTheOldLeadersLog(t *testing.T) {
+	withOrders(t, map[string]string{"min.insync.replicas": "1"}, func(t *testing.T, c *sim.Cluster, p sim.Partition) {
+		p.Write("a")
+		must(t, c.Broker(1).Stop())
+		must(t, c.Broker(3).Stop())
+		p.Write("given up")
+		c.Broker(2).Kill()
+		c.Broker(3).Start()
+		p.AwaitISR()
+
+		req := kmsg.NewPtrElectLeadersRequest()
+		req.ElectionType, req.Topics = 1, []kmsg.ElectLeadersRequestTopic{{Topic: p.Topic, Partitions: []int32{p.Index}}}
+		c.Await("the election succeeds", func() bool {
+			resp, err := req.RequestWith(t.Context(), c.Broker(3))
+			return err == nil && resp.ErrorCode == 0 && resp.Topics[0].Partitions[0].ErrorCode == 0
+		})
+		p.AwaitISR(3)
+		p.Write("b")
+		c.StartAll()
+		wantEverywhere(t, c, p, "a", "b")
+	})
+}

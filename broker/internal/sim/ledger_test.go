@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"samsa.dev/samsa/broker/internal/ident"
@@ -34,9 +35,12 @@ type ledgers struct {
 
 func (s *simulation) startLedgers() *ledgers {
 	l := &ledgers{simulation: s, table: map[string]string{}}
-	l.expiring = s.CreateTopic("expiring", map[string]string{"segment.bytes": "512", "retention.bytes": "512"}, 2, 3, 1)
+	l.expiring = s.CreateTopic("expiring", map[string]string{
+		"segment.bytes": "512", "retention.bytes": "512", "message.timestamp.type": pick(s.random, "CreateTime", "LogAppendTime"),
+	}, 2, 3, 1)
 	l.compacted = s.CreateTopic("compacted", map[string]string{
 		"segment.bytes": "256", "cleanup.policy": "compact", "delete.retention.ms": "500", "min.cleanable.dirty.ratio": "0.01",
+		"compression.type": pick(s.random, "producer", "snappy"),
 	}, 3, 1, 2)
 	var err error
 	l.client, err = kgo.NewClient(append(s.ClientOptions(), kgo.ProducerLinger(0), kgo.DisableClientMetrics(), kgo.AlwaysRetryEOF(),
@@ -68,7 +72,13 @@ func (l *ledgers) write(p sim.Partition, key string, value []byte) error {
 }
 
 func (l *ledgers) count() error {
-	l.written++
+	if l.written++; l.written%10 == 0 {
+		var acknowledged kadm.Offsets
+		acknowledged.AddOffset(l.expiring.Topic, 0, l.written-2, -1)
+		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+		defer cancel()
+		_, _ = kadm.NewClient(l.client).DeleteRecords(ctx, acknowledged) // under a fault it may fail
+	}
 	return l.write(l.expiring, fmt.Sprint(l.written-1), []byte(strings.Repeat(".", 100)))
 }
 

@@ -49,7 +49,7 @@ type Machine struct {
 func newMachine(c *Cluster, id ident.Broker) *Machine {
 	m := &Machine{ID: id, Host: fmt.Sprint("b", id), cluster: c}
 	m.Properties = map[string]string{
-		"broker.id": fmt.Sprint(id), "log.dirs": DataDir, "listeners": "PLAINTEXT://" + m.Addr(),
+		"broker.id": fmt.Sprint(id), "broker.rack": m.Host, "log.dirs": DataDir, "listeners": "PLAINTEXT://" + m.Addr(),
 		"internal.listener": m.Host + ":9091", "offsets.topic.num.partitions": "3", "group.initial.rebalance.delay.ms": "0",
 		"group.consumer.session.timeout.ms": "6000", "group.consumer.heartbeat.interval.ms": "750",
 	}

@@ -42,3 +42,32 @@ func TestCorruptReplicaThatHadToLeadIsRebuiltOnceAnotherIsInSync(t *testing.T) {
 		wantEverywhere(t, c, p, append(values, "last")...)
 	})
 }
+
+func TestLeaderWhoseUncommittedRecordsAreCorruptYieldsToAnEligibleReplica(t *testing.T) {
+	withOrders(t, nil, func(t *testing.T, c *sim.Cluster, p sim.Partition) {
+		p.Write("a")
+		damaged := c.Broker(2)
+		must(t, c.Broker(1).Stop())
+		must(t, c.Broker(3).Stop())
+		must(t, send(p, damaged, 1, "uncommitted"))
+		corrupt(t, damaged, p)
+		p.AwaitISR(damaged.ID)
+		c.StartAll()
+		p.Write("b")
+		wantEverywhere(t, c, p, "a", "b")
+	})
+}
+
+func TestIdleFollowerWhoseFolderWasEmptiedWhileItWasDownIsRebuilt(t *testing.T) {
+	withOrders(t, nil, func(t *testing.T, c *sim.Cluster, p sim.Partition) {
+		p.Write("a")
+		follower, folder := c.Broker(3), sim.Folder(p.Topic, p.Index)
+		must(t, follower.Stop())
+		for _, name := range follower.List(folder) {
+			must(t, follower.Disk.Mount().RemoveAll(folder+"/"+name))
+		}
+		follower.Start()
+		time.Sleep(time.Minute)
+		wantEverywhere(t, c, p, "a")
+	})
+}

@@ -15,7 +15,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"samsa.dev/samsa/broker/config"
 	"samsa.dev/samsa/broker/internal/ident"
 	"samsa.dev/samsa/broker/internal/sim"
 	"samsa.dev/samsa/broker/internal/sim/network"
@@ -89,7 +88,7 @@ func (s *simulation) run() {
 	for _, m := range s.Brokers() {
 		ids = append(ids, int32(m.ID))
 	}
-	s.mover = clients.Mover(ids, ledgers.expiring.Topic, ledgers.compacted.Topic, config.OffsetsTopic)
+	s.mover = clients.Mover(ids, ledgers.expiring.Topic, ledgers.compacted.Topic)
 
 	for range 2 {
 		time.Sleep(time.Second)
@@ -117,11 +116,10 @@ func (s *simulation) slowDown() {
 }
 
 func (s *simulation) workloadOptions() workload.Options {
-	var addresses []string
+	o := workload.Defaults(nil, s.recorder)
 	for _, m := range s.Brokers() {
-		addresses = append(addresses, m.Addr())
+		o.Brokers, o.Racks = append(o.Brokers, m.Addr()), append(o.Racks, m.Properties["broker.rack"])
 	}
-	o := workload.Defaults(addresses, s.recorder)
 	o.Seed, o.Partitions, o.Pace, o.MemberLife = s.seed, 2, 500*time.Millisecond, 10*time.Second
 	o.MaxValueBytes = pick(s.random, 4<<10, 4<<10, 256<<10) // large appends bypass the journal
 	o.TopicLife = pick(s.random, 0, 6*time.Second)

@@ -107,7 +107,8 @@ func (l *Log) checkFollows(batches []byte) error {
 // stand in the way of that.
 func (l *Log) goesDirect(bytes int) bool {
 	s := l.store
-	return bytes >= s.limits.directBytes && l.writeAfter <= s.journal.settled.Load() && s.disk.room.Load() > 0
+	worthwhile := bytes >= s.limits.directBytes || !l.cfg.SyncOnAck && bytes >= s.limits.directBytes/streamPieces && s.journal.streams(l)
+	return worthwhile && l.writeAfter <= s.journal.settled.Load() && s.disk.room.Load() > 0
 }
 
 // add appends one batch, given in two parts because a leader rewrites the header. The caller holds mu.

@@ -123,11 +123,11 @@ func isFull(err error) bool {
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || isOutOfFiles(err)
 }
 
-// whenRoom repeats a write for as long as it lacks room, which only others can have taken.
+// whenRoom repeats a commit's write for as long as it lacks room, which only others can have taken.
 func (s *Store) whenRoom(write func() error) error {
 	for {
 		err := write()
-		if !isFull(err) {
+		if s.committing.progress(); !isFull(err) {
 			return err
 		}
 		select {

@@ -45,6 +45,9 @@ func (s *Store) checkpointLoop() {
 		case <-s.closing.Done():
 			return
 		case <-ticker.C:
+			if s.resting() {
+				continue
+			}
 		case <-s.checkpointWanted:
 			if s.journal.ring.liveBytes.Load() <= s.limits.journalBytes/2 {
 				continue // the last one answered it
@@ -52,6 +55,12 @@ func (s *Store) checkpointLoop() {
 		}
 		s.keepCheckpoint()
 	}
+}
+
+func (s *Store) resting() bool {
+	s.checkpointing.Take()
+	defer s.checkpointing.Release()
+	return time.Now().Before(s.restUntil)
 }
 
 // keepCheckpoint brings the checkpoint up to date, or leaves that to a later call if there is no room.
@@ -89,7 +98,7 @@ func (s *Store) checkpoint(clean bool) error {
 	if err := s.settle(j.last()); err != nil {
 		return err
 	}
-	covered := j.written.Load()
+	covered, began := j.written.Load(), time.Now()
 	data := checkpointHeader{s.starts, s.boot, clean, j.ring.salt, covered, j.ring.count()}.encode()
 	var segments []grown
 	logs := s.logs()
@@ -105,7 +114,7 @@ func (s *Store) checkpoint(clean bool) error {
 	if err := vfs.ReplaceFile(s.fs, s.path(checkpointName), data.sealed()); err != nil {
 		return fmt.Errorf("writing the checkpoint: %w", err)
 	}
-	s.checkpointed = covered
+	s.checkpointed, s.restUntil = covered, began.Add(time.Duration(len(segments))*checkpointGap)
 	j.ring.recycle(covered)
 	s.memory.freed.Wake()
 	s.counts.checkpoints.Add(1)

@@ -117,6 +117,24 @@ func TestCompactionKeepsTheLastRecordOfEachKeyAtItsOffset(t *testing.T) {
 	}
 }
 
+func TestCompactionAndRetentionActOnOneLog(t *testing.T) {
+	run(t, func(r *rig) {
+		var w record.Builder
+		l := r.compacted()
+		r.cfg.Delete, r.cfg.Retention = true, time.Hour
+		l.Configure(r.cfg)
+		r.lead(l, keyed(w, "a=1"), keyed(w, "a=2", "b=1"), keyed(w, "c=1"))
+		r.pass(30 * time.Minute)
+		r.wantRecords(l, "1:a=2 2:b=1 3:c=1")
+		r.lead(l, keyed(w, "b=2"))
+		r.pass(40 * time.Minute)
+		r.wantRecords(l, "4:b=2")
+		r.lead(l, keyed(w, "b=3"), keyed(w, "c=2"))
+		r.pass(time.Minute)
+		r.everyRestart(func() { r.wantRecords(r.log(0), "5:b=3 6:c=2") })
+	})
+}
+
 func TestOnePassMergesSegmentsThatKeepNothingAndSparesRecordsWithoutAKey(t *testing.T) {
 	run(t, func(r *rig) {
 		var w record.Builder

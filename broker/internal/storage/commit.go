@@ -18,6 +18,7 @@ type committer struct {
 	began    time.Time         // the latest commit
 	synced   uint64            // the last entry that is durable, together with any direct write of its
 	unsynced map[*segment]*Log // segments with direct writes
+	flushing *flush
 }
 
 // commitMark is how far a commit takes a log.
@@ -33,6 +34,7 @@ func (s *Store) commitLoop() {
 	j := s.journal
 	defer close(j.done)
 	c := committer{store: s, synced: j.written.Load(), unsynced: map[*segment]*Log{}}
+	defer func() { _ = c.awaitFlush() }() // a failed one has failed the Store
 	timer := time.NewTimer(time.Hour)
 	defer timer.Stop()
 	var armed time.Time
@@ -46,19 +48,19 @@ func (s *Store) commitLoop() {
 		case <-timer.C:
 			armed = time.Time{}
 		}
-		syncDue := c.take()
+		flushDue := c.take()
 		if err := c.commit(); err != nil {
 			_ = s.fail(err)
 			return
 		}
-		if !syncDue.IsZero() && !syncDue.Equal(armed) {
-			armed = syncDue
-			timer.Reset(time.Until(syncDue))
+		if !flushDue.IsZero() && !flushDue.Equal(armed) {
+			armed = flushDue
+			timer.Reset(time.Until(flushDue))
 		}
 	}
 }
 
-// take closes the open group, and returns when the flush policy wants the next sync.
+// take closes the open group, and returns when the flush policy wants the next flush.
 func (c *committer) take() time.Time {
 	j := c.store.journal
 	spare := group{block: c.group.block[:0], logs: c.group.logs[:0], direct: c.group.direct[:0]}
@@ -74,18 +76,20 @@ func (c *committer) take() time.Time {
 		c.marks = append(c.marks, commitMark{l, l.commit.start, l.commit.end, l.commit.truncations, l.commit.hurried})
 		l.commit.listed, l.commit.hurried, l.commit.direct = false, false, nil
 	}
-	if c.group.sync || !j.syncDue.IsZero() && !time.Now().Before(j.syncDue) {
-		c.group.sync, j.syncDue = true, time.Time{}
+	if g := &c.group; g.sync || g.flush || !j.flushDue.IsZero() && !time.Now().Before(j.flushDue) {
+		g.flush, j.flushDue = !g.sync, time.Time{}
 		j.round++
 	}
-	return j.syncDue
+	return j.flushDue
 }
 
 func (c *committer) commit() error {
 	s, g := c.store, &c.group
-	if g.entries == 0 && !g.sync {
+	if g.entries == 0 && !g.sync && !g.flush {
 		return nil
 	}
+	s.committing.toggle()
+	defer s.committing.toggle()
 	s.memory.freed.Wake()
 	c.began = time.Now()
 	if g.hurried && g.sync {
@@ -93,8 +97,16 @@ func (c *committer) commit() error {
 			return err
 		}
 	}
+	if g.sync || g.flush {
+		if err := c.awaitFlush(); err != nil {
+			return err
+		}
+	}
 	if err := c.write(); err != nil {
 		return err
+	}
+	if g.flush {
+		c.startFlush()
 	}
 	if g.seal {
 		if err := c.seal(); err != nil {
@@ -164,7 +176,7 @@ func (c *committer) writeBlock(block []byte, entries int, sync bool) error {
 	s, j := c.store, c.store.journal
 	if entries > 0 {
 		header := blockHeader{first: j.written.Load() + 1, entries: entries, synced: c.synced, time: time.Now().UnixMilli()}
-		if err := s.whenRoom(func() error { return j.ring.write(header, block) }); err != nil {
+		if err := s.whenRoom(func() error { return j.ring.write(header, block, !sync && !c.group.hurried) }); err != nil {
 			return err
 		}
 		j.written.Store(header.last())
@@ -173,17 +185,17 @@ func (c *committer) writeBlock(block []byte, entries int, sync bool) error {
 		return nil
 	}
 	c.synced = j.written.Load() // if a sync fails, no block will ever say so
-	return s.synced(j.ring.sync())
+	return j.ring.sync()
 }
 
 // seal writes an empty block, which records that everything before it is durable.
 func (c *committer) seal() error {
 	s, j := c.store, c.store.journal
 	header := blockHeader{first: c.synced + 1, synced: c.synced, time: time.Now().UnixMilli()}
-	if err := s.whenRoom(func() error { return j.ring.write(header, c.group.block[:blockHeaderSize]) }); err != nil {
+	if err := s.whenRoom(func() error { return j.ring.write(header, c.group.block[:blockHeaderSize], false) }); err != nil {
 		return err
 	}
-	if err := s.synced(j.ring.sync()); err != nil {
+	if err := j.ring.sync(); err != nil {
 		return err
 	}
 	j.settled.Store(c.synced)
@@ -239,7 +251,11 @@ func (l *Log) writeDirect() error {
 	before, err := l.writeTail()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for l.tailBytes > 4*writeBackBytes && l.tail[0].end <= min(before, l.committed) && l.tail[0].flushed == len(l.tail[0].data) {
+	keep := 0
+	if l.leader || l.isFollowed() {
+		keep = 4 * writeBackBytes
+	}
+	for l.tailBytes > keep && l.tail[0].end <= min(before, l.committed) && l.tail[0].flushed == len(l.tail[0].data) {
 		l.releaseTail(1)
 	}
 	return err

@@ -33,8 +33,7 @@ func damageAndRecover(t *testing.T, path string, position uint16, garbage []byte
 			return
 		}
 		r.must(err)
-		// Nothing covers a batch's leader epoch, which the log keeps for itself.
-		same := func(a, b record.Batch) bool { return a.BaseOffset() == b.BaseOffset() && bytes.Equal(a[16:], b[16:]) }
+		same := func(a, b record.Batch) bool { return bytes.Equal(a, b) }
 		if len(served) > len(appended) || !slices.EqualFunc(served, appended[:len(served)], same) {
 			r.Fatalf("%d batches are served, which are not those appended", len(served))
 		}

@@ -43,11 +43,11 @@ type journal struct {
 	settled     atomic.Uint64 // the last entry that a synced block says is synced
 	settledMore waits.Broadcast
 
-	mu      sync.Mutex
-	next    uint64 // the number of the next entry
-	open    group
-	round   uint64    // counts synced commits
-	syncDue time.Time // when the flush policy wants a sync, or zero
+	mu       sync.Mutex
+	next     uint64 // the number of the next entry
+	open     group
+	round    uint64    // counts the commits that sync or flush
+	flushDue time.Time // when the flush policy wants the next, or zero
 }
 
 // group is what one commit makes durable.
@@ -57,6 +57,7 @@ type group struct {
 	logs    []*Log
 	direct  []directWrite
 	sync    bool
+	flush   bool // if it does not sync, it starts a sync that it does not wait for
 	seal    bool // an entry must be settled
 	hurried bool // one of the logs is
 }
@@ -73,8 +74,7 @@ type commitState struct {
 	start, end  ident.Offset
 	truncations uint64
 	direct      *segment
-	round       uint64
-	unsynced    int64 // records appended during that round
+	share       share
 }
 
 func newJournal(r *ring, next uint64) *journal {
@@ -131,21 +131,9 @@ func (j *journal) addBatch(l *Log, b record.Batch, roll, direct bool) uint64 {
 	if l.cfg.SyncOnAck {
 		j.open.sync = true
 	} else {
-		j.applyFlushPolicy(l, b.Count())
+		j.applyFlushPolicy(l, b)
 	}
 	return j.add(kind, l.incarnation, payload)
-}
-
-func (j *journal) applyFlushPolicy(l *Log, records int32) {
-	if l.commit.round != j.round {
-		l.commit.round, l.commit.unsynced = j.round, 0
-		if due := time.Now().Add(l.cfg.FlushInterval); j.syncDue.IsZero() || due.Before(j.syncDue) {
-			j.syncDue = due
-		}
-	}
-	if l.commit.unsynced += int64(records); l.commit.unsynced >= l.cfg.FlushMessages {
-		j.open.sync = true
-	}
 }
 
 // note journals a change other than an append, starts to settle it, and returns its number. The caller holds mu.

@@ -7,9 +7,14 @@ const (
 	// directBytes is the size from which an append skips the journal and is synced in its segment. Below it, writing
 	// the bytes twice is cheaper than one more sync.
 	directBytes = 128 << 10
-	// writeBackBytes of unwritten tail are written at once. A smaller tail waits for writeBackDelay.
+	// Without sync.on.ack, many appends share a segment's sync. So while a log takes streamSyncs times directBytes
+	// between two flushes, its appends go direct from one streamPieces-th of directBytes.
+	streamSyncs, streamPieces = 2, 16
+	// writeBackBytes of unwritten tail are written at once. A smaller tail waits for writeBackDelay, or for
+	// writeBackGap for each tail that waits, since a write costs much the same whatever its size.
 	writeBackBytes = 1 << 20
 	writeBackDelay = time.Second
+	writeBackGap   = time.Millisecond
 	// pushBytes written to a segment are sent on to the disk, so that a checkpoint has little left to sync.
 	pushBytes = 256 << 10
 	// lagBytes are written through the page cache after a read that missed the tail.
@@ -21,6 +26,9 @@ const (
 	maxRegions    = 256
 	// parallelSyncs bounds the files synced side by side. A checkpoint with more to sync syncs the volume instead.
 	parallelSyncs = 16
+
+	// Unless the journal fills, a checkpoint is followed by a rest of checkpointGap for each segment that it synced.
+	checkpointGap = 5 * time.Millisecond
 
 	checkpointInterval = 5 * time.Second
 	choreInterval      = time.Second
@@ -34,7 +42,8 @@ type limits struct {
 	journalFileBytes int64
 	headroomBytes    int64 // free space that only internal topics may use
 	directBytes      int
-	indexFileBytes   int64 // a segment with less than this outside its index file is scanned instead
+	indexFileBytes   int64         // a segment with less than this outside its index file is scanned instead
+	stall            time.Duration // a disk that takes this long over one commit or write-back has failed
 }
 
 func limitsFor(volumeBytes int64) limits {
@@ -45,5 +54,6 @@ func limitsFor(volumeBytes int64) limits {
 		headroomBytes:    min(max(volumeBytes/50, 4<<20), 256<<20),
 		directBytes:      directBytes,
 		indexFileBytes:   4 << 20,
+		stall:            30 * time.Second,
 	}
 }

@@ -38,7 +38,8 @@ type Log struct {
 	tail           []*chunk // the newest records; all before them are in their segments
 	tailBytes      int
 	unwrittenBytes int
-	paceBytes      int // what the last write-back wrote, as a guess at the next
+	paceBytes      int   // what the last write-back wrote, as a guess at the next
+	directAt       int64 // Unix milliseconds of the last direct append
 	tailQueued     bool
 	tailUrgent     bool
 	readers        readership

@@ -19,7 +19,7 @@ const testDirectBytes = 4 << 10
 func smallLimits(int64) limits {
 	return limits{
 		journalBytes: 256 << 10, journalFileBytes: 32 << 10, headroomBytes: 256 << 10,
-		directBytes: testDirectBytes, indexFileBytes: 16 << 10,
+		directBytes: testDirectBytes, indexFileBytes: 16 << 10, stall: time.Hour,
 	}
 }
 
@@ -30,13 +30,14 @@ type rig struct {
 	settings *config.Broker
 	cfg      config.Topic
 	memory   int64
+	limits   func(int64) limits
 	store    *Store
 }
 
 func newRig(t testing.TB, seed uint64) *rig {
 	t.Helper()
 	settings, _, err := config.Load(nil)
-	r := &rig{TB: t, disk: vfs.NewDisk(seed), settings: settings, memory: 1 << 20}
+	r := &rig{TB: t, disk: vfs.NewDisk(seed), settings: settings, memory: 1 << 20, limits: smallLimits}
 	r.must(err)
 	r.cfg = settings.Topic("t", nil)
 	t.Cleanup(r.abandon)
@@ -48,6 +49,17 @@ func run(t *testing.T, test func(*rig)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, 1)
+		r.open()
+		test(r)
+	})
+}
+
+// runFullSize is run with the thresholds of a real broker.
+func runFullSize(t *testing.T, test func(*rig)) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, 1)
+		r.memory, r.limits = 64<<20, limitsFor
 		r.open()
 		test(r)
 	})
@@ -71,7 +83,7 @@ func (r *rig) options() Options {
 func (r *rig) open() {
 	r.Helper()
 	var err error
-	r.store, err = open(r.options(), smallLimits)
+	r.store, err = open(r.options(), r.limits)
 	r.must(err)
 }
 

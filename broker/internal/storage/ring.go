@@ -62,9 +62,12 @@ type ring struct {
 	liveBytes, allocatedBytes atomic.Int64
 
 	// Only the goroutine that commits uses these.
-	file     vfs.File
+	file     vfs.File // for direct I/O
+	cached   vfs.File // the same through the page cache, once that is needed
 	position int64
+	pushed   int64 // bytes that have been sent on to the disk
 	dirty    bool
+	left     []string // earlier files that are dirty
 
 	mu    sync.Mutex
 	files []ringFile
@@ -78,8 +81,9 @@ type ringFile struct {
 
 func (s *Store) journalFile(index int) string { return s.path(journalName, fmt.Sprintf("%04d", index)) }
 
-// write appends a block. One that is larger than a whole file makes that file grow.
-func (r *ring) write(h blockHeader, block []byte) error {
+// write appends a block. One that is larger than a whole file makes that file grow. A lazy block is one that no sync
+// follows at once, and which therefore need not wait for the disk.
+func (r *ring) write(h blockHeader, block []byte, lazy bool) error {
 	block = h.put(block, r.salt)
 	size := int64(len(block))
 	if r.file == nil || r.position > 0 && r.position+size > r.store.limits.journalFileBytes {
@@ -88,7 +92,13 @@ func (r *ring) write(h blockHeader, block []byte) error {
 		}
 	}
 	r.dirty = true
-	if _, err := r.file.WriteAt(block, r.position); err != nil {
+	var err error
+	if lazy {
+		err = r.writeCached(block)
+	} else {
+		_, err = r.file.WriteAt(block, r.position)
+	}
+	if err != nil {
 		return err
 	}
 	r.position += size
@@ -100,9 +110,24 @@ func (r *ring) write(h blockHeader, block []byte) error {
 	return nil
 }
 
+func (r *ring) writeCached(block []byte) (err error) {
+	if r.cached == nil {
+		if r.cached, err = r.store.fs.Open(r.store.journalFile(r.index), vfs.Existing); err != nil {
+			return err
+		}
+	}
+	if r.position-r.pushed >= pushBytes {
+		r.cached.WriteBack(r.pushed, r.position-r.pushed)
+		r.pushed = r.position
+	}
+	_, err = r.cached.WriteAt(block, r.position)
+	return err
+}
+
 // advance moves to the first free file, so that a lightly used journal stays small.
 func (r *ring) advance() error {
-	if err := errors.Join(r.store.synced(r.sync()), r.close()); err != nil {
+	r.left = r.takeDirty()
+	if err := r.close(); err != nil {
 		return err
 	}
 	r.mu.Lock()
@@ -121,7 +146,7 @@ func (r *ring) advance() error {
 			return errors.Join(err, f.Close())
 		}
 	}
-	r.file, r.position = f, 0
+	r.file, r.position, r.pushed = f, 0, 0
 	return nil
 }
 
@@ -141,12 +166,28 @@ func (r *ring) adopt(f vfs.File) error {
 	return nil
 }
 
+// takeDirty returns the paths of the files that have unsynced blocks, and leaves it to the caller to sync them.
+func (r *ring) takeDirty() []string {
+	paths := r.left
+	if r.dirty {
+		paths = append(paths, r.store.journalFile(r.index))
+	}
+	r.left, r.dirty = nil, false
+	return paths
+}
+
 func (r *ring) sync() error {
+	s := r.store
+	for ; len(r.left) > 0; r.left = r.left[1:] {
+		if err := s.whenRoom(func() error { return s.syncFile(r.left[0]) }); err != nil {
+			return err
+		}
+	}
 	if !r.dirty {
 		return nil
 	}
 	r.dirty = false
-	return r.file.Sync()
+	return s.synced(r.file.Sync())
 }
 
 // recycle frees the files whose entries a checkpoint covers.
@@ -170,10 +211,12 @@ func (r *ring) count() int {
 	return len(r.files)
 }
 
-func (r *ring) close() error {
-	f := r.file
-	if r.file = nil; f == nil {
-		return nil
+func (r *ring) close() (err error) {
+	for _, f := range [...]vfs.File{r.file, r.cached} {
+		if f != nil {
+			err = errors.Join(err, f.Close())
+		}
 	}
-	return f.Close()
+	r.file, r.cached = nil, nil
+	return err
 }

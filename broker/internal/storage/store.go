@@ -8,7 +8,8 @@
 //     settled: synced, and followed by a synced block that says so.
 //   - A journal file is reused only after a checkpoint that covers all its entries.
 //
-// Six goroutines serve all logs: they commit, report progress, write back, checkpoint, compact and do the chores.
+// Seven goroutines serve all logs: they commit, report progress, write back, checkpoint, compact, do the chores and
+// watch for a hung disk. A flush has one of its own while it lasts.
 //
 // Locks are taken in this order: Store.checkpointing, Log.rewriting, Store.mu, Log.io, Log.mu, then the mutex of the
 // journal or of a queue. The first two are turns, which may be held while waiting for the disk. No mutex is held across
@@ -24,6 +25,7 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 
@@ -75,12 +77,15 @@ type Store struct {
 	compacted  sync.Map // has as keys the logs that are compacted, and some that were
 	counts     counters
 
+	committing, writingBack activity
+
 	holds        func() func(ident.Partition) Hold
 	retentionDue atomic.Bool
 
 	checkpointing    waits.Turn
 	checkpointWanted waits.Signal
-	checkpointed     uint64 // the last entry that the checkpoint on disk covers; guarded by checkpointing
+	checkpointed     uint64    // the last entry that the checkpoint on disk covers; guarded by checkpointing
+	restUntil        time.Time // no checkpoint is due by the clock before this; guarded by checkpointing
 
 	mu       sync.Mutex
 	identity identityFile
@@ -122,6 +127,7 @@ func open(o Options, limitsFor func(volumeBytes int64) limits) (*Store, error) {
 	s.workers.Go(s.checkpointLoop)
 	s.workers.Go(s.choreLoop)
 	s.workers.Go(s.compactionLoop)
+	s.workers.Go(s.watchdog)
 	return s, nil
 }
 

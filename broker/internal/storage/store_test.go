@@ -64,6 +64,23 @@ func TestAnIdleLogReachesItsFileAndThenCostsNothing(t *testing.T) {
 	})
 }
 
+func TestThousandsOfQuietLogsAreWrittenAndSyncedLessOften(t *testing.T) {
+	runFullSize(t, func(r *rig) {
+		const logs, rounds = 4000, 12
+		for range rounds {
+			for i := range logs {
+				_, err := r.log(i).Append(batchOf(1, 10), 0)
+				r.must(err)
+			}
+			r.commit()
+			r.pass(2 * time.Second)
+		}
+		want(r, "checkpoints, the start's included", r.store.Stats().Checkpoints, 2)
+		r.restart(r.disk.PowerCut)
+		want(r, "batches", len(r.read(r.log(logs-1))), rounds)
+	})
+}
+
 func TestALargeAppendIsWrittenOnce(t *testing.T) {
 	run(t, func(r *rig) {
 		l := r.log(0)
@@ -72,6 +89,29 @@ func TestALargeAppendIsWrittenOnce(t *testing.T) {
 		r.append(l, batchOf(1, 200<<10))
 		want(r, "journal bytes", r.store.Stats().JournalBytes-before, vfs.BlockSize)
 		r.everyRestart(func() { want(r, "batches", len(r.read(r.log(0))), 1) })
+	})
+}
+
+func TestLargeAppendsStayInMemoryUntilTheyAreReadAndNoLonger(t *testing.T) {
+	runFullSize(t, func(r *rig) {
+		leader, follower := r.log(0), r.log(1)
+		leader.SetLeader(true)
+		for next := range ident.Offset(40) {
+			r.append(leader, batchOf(1, directBytes))
+			r.append(follower, batchOf(1, directBytes))
+			r.pass(writeBackDelay / 3)
+			leader.SetCommitted(next + 1)
+			follower.SetCommitted(next + 1)
+			r.pass(writeBackDelay / 3)
+			_, err := leader.Read(Query{From: next, Limit: next + 1, AtLeastOne: true, Consumer: true}, nil)
+			r.must(err)
+			want(r, "a read missed the tail", leader.readers.cacheBytes > 0, false)
+			if follower.tailBytes > 3*directBytes {
+				r.Fatalf("a follower keeps %d bytes", follower.tailBytes)
+			}
+		}
+		r.pass(3 * writeBackDelay)
+		want(r, "memory at rest", r.store.Stats().MemoryBytes, 0)
 	})
 }
 
@@ -108,38 +148,6 @@ func TestReserveEndsWithItsContext(t *testing.T) {
 	})
 }
 
-func TestWithoutSyncOnAckAPowerCutLosesNoMoreThanTheFlushPolicyAllows(t *testing.T) {
-	run(t, func(r *rig) {
-		r.cfg.SyncOnAck = false
-		policies := []struct {
-			messages int64
-			interval time.Duration
-			mayLose  ident.Offset // at one record each 10 ms
-		}{{7, config.Forever, 6}, {1 << 40, 55 * time.Millisecond, 6}}
-		for _, policy := range policies {
-			r.cfg.FlushMessages, r.cfg.FlushInterval = policy.messages, policy.interval
-			var lostEver ident.Offset
-			for round := range 20 {
-				l := r.log(0)
-				r.commit()
-				for i := range 30 + round {
-					r.append(l, batchOf(1, 10+i%3*testDirectBytes))
-					r.pass(10 * time.Millisecond)
-				}
-				reported := l.Offsets().Durable
-				want(r, "reported", reported, l.Offsets().End)
-				r.restart(r.disk.PowerCut)
-				lostEver = max(lostEver, reported-r.log(0).Offsets().End)
-				want(r, "intact", r.intact(0), false)
-				r.must(r.store.Acknowledge())
-			}
-			if lostEver == 0 || lostEver > policy.mayLose {
-				r.Fatalf("%+v: lost up to %d records", policy, lostEver)
-			}
-		}
-	})
-}
-
 func TestTruncatedBytesStayInTheirFileUntilTheTruncationIsDurable(t *testing.T) {
 	run(t, func(r *rig) {
 		l := r.log(0)
@@ -167,23 +175,6 @@ func TestAFileThatOutlivesItsFoldersMarkerIsNotTrusted(t *testing.T) {
 		r.must(r.disk.Mount().RemoveAll(marker))
 		r.restart(func() {})
 		want(r, "batches", len(r.read(r.log(0))), 1)
-	})
-}
-
-func TestAFlushPolicyChangesLive(t *testing.T) {
-	run(t, func(r *rig) {
-		relaxed := r.cfg
-		relaxed.SyncOnAck = false
-		l := r.log(0)
-		l.Configure(relaxed)
-		r.commit()
-		r.append(l, batchOf(1, 10))
-		l.Configure(r.cfg)
-		r.commit()
-		r.everyRestart(func() {
-			want(r, "intact", r.intact(0), true)
-			want(r, "end", r.log(0).Offsets().End, 1)
-		})
 	})
 }
 

@@ -28,8 +28,17 @@ func (l *Log) suitsUncached(bytes int64) bool {
 	defer l.mu.Unlock()
 	r := &l.readers
 	r.cacheBytes = max(r.cacheBytes-bytes, 0)
-	followed := r.followed > 0 && l.inTail(r.followed)
-	return bytes >= int64(l.store.limits.directBytes) && r.cacheBytes == 0 && (!l.leader || followed)
+	return bytes >= int64(l.store.limits.directBytes) && r.cacheBytes == 0 && (!l.leader || l.isFollowed())
+}
+
+func (l *Log) isFollowed() bool { return l.readers.followed > 0 && l.inTail(l.readers.followed) }
+
+// unread returns the offset from which a follower, or a consumer at the tail, has yet to read. The caller holds mu.
+func (l *Log) unread() ident.Offset {
+	if l.isFollowed() {
+		return min(l.committed, l.readers.followed)
+	}
+	return l.committed
 }
 
 // writeUncached writes consecutive pieces at a position of a segment, bypassing the page cache for their whole blocks.

@@ -17,14 +17,14 @@ type tailQueue struct {
 }
 
 type waitingTail struct {
-	log *Log
-	due int64 // Unix milliseconds
+	log   *Log
+	since int64 // Unix milliseconds
 }
 
 func (q *tailQueue) wait(l *Log, now int64) (first bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.waiting = append(q.waiting, waitingTail{l, now + writeBackDelay.Milliseconds()})
+	q.waiting = append(q.waiting, waitingTail{l, now})
 	return len(q.waiting) == 1
 }
 
@@ -36,8 +36,9 @@ func (q *tailQueue) oldest(now int64, force bool) *Log {
 		return nil
 	}
 	first := q.waiting[0]
-	clockSetBack := first.due > now+writeBackDelay.Milliseconds()
-	if first.due > now && !force && !clockSetBack {
+	waited := time.Duration(now-first.since) * time.Millisecond
+	clockSetBack := waited < 0
+	if waited < max(writeBackDelay, time.Duration(len(q.waiting))*writeBackGap) && !force && !clockSetBack {
 		return nil
 	}
 	q.waiting[0] = waitingTail{}
@@ -59,7 +60,9 @@ func (l *Log) scheduleWriteBack(now int64, direct bool) {
 			l.store.tails.wake.Raise()
 		}
 	}
-	if l.unwrittenBytes >= writeBackBytes && !l.tailUrgent && !direct {
+	if direct {
+		l.directAt = now
+	} else if l.unwrittenBytes >= writeBackBytes && !l.tailUrgent {
 		l.tailUrgent = true
 		l.store.tails.push(l)
 	}
@@ -97,7 +100,9 @@ func (s *Store) writeBackLoop() {
 func (s *Store) visit(l *Log, dequeued bool) {
 	l.io.Lock()
 	defer l.io.Unlock()
+	s.writingBack.toggle()
 	before, err := l.writeTail()
+	s.writingBack.toggle()
 	if err != nil && !isFull(err) {
 		_ = s.fail(err)
 	}
@@ -118,6 +123,8 @@ func (l *Log) trimTail(before ident.Offset) {
 	switch m := &l.store.memory; {
 	case m.exhausted():
 		l.releaseWritten(l.end)
+	case time.Since(time.UnixMilli(l.directAt)).Abs() < writeBackDelay: // these are written before anybody has read them
+		l.releaseWritten(min(before, l.unread()))
 	case m.short():
 		l.releaseWritten(max(before, l.committed))
 	default:

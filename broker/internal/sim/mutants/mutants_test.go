@@ -1,7 +1,5 @@
 //go:build mutants
 
-// Package mutants_test proves that the seeded simulation can fail: it breaks one safety rule at a time in a copy of
-// the source, and expects the checker to find an anomaly.
 package mutants_test
 
 import (
@@ -14,66 +12,10 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-
-	"samsa.dev/samsa/test/history"
 )
 
 // maxSeeds is far more than any mutant has needed.
 const maxSeeds = 400
-
-type mutant struct {
-	name     string
-	file     string // under broker/internal
-	old, new string
-	signs    []history.Class // any of these counts
-}
-
-var lostData = []history.Class{history.LostWrite, history.Vanished, history.Forked}
-
-var mutants = []mutant{
-	{
-		"acknowledge before the followers have it", "replica/quorum/quorum.go",
-		"shared := q.shared(durable)", "shared := durable", lostData,
-	},
-	{
-		"skip truncation", "replica/feed.go",
-		"return rewind, end < theirs.End || epoch != theirs.Epoch && epoch != ident.NoEpoch", "return rewind, false",
-		append(lostData, history.ReplicasDiffer),
-	},
-	{
-		"skip the journal's sync", "storage/ring.go",
-		"return r.file.Sync()", "return nil", lostData,
-	},
-	{
-		"append a retry again", "storage/producers.go",
-		"return original, nil", "return nil, nil",
-		[]history.Class{history.Duplicate},
-	},
-	{
-		"elect outside the in-sync replicas", "leadership/decide/election.go",
-		"p.Leader = first(p.Replicas, p.Eligible, m.present)", "p.Leader = first(p.Replicas, p.Replicas, m.present)", lostData,
-	},
-	{
-		"hand over without draining", "replica/quorum/proposal.go",
-		"q.hasSuccessor() && q.shared(facts.Durable) >= facts.End", "q.hasSuccessor()",
-		[]history.Class{history.LostWrite},
-	},
-	{
-		"read past open transactions", "replica/reader.go",
-		"bounds.Stable = p.log.Stable(bounds.Watermark)", "bounds.Stable = bounds.Watermark",
-		[]history.Class{history.AbortedRead},
-	},
-	{
-		"drop the offsets of a committed transaction", "group/transaction.go",
-		"case m.Commit:", "case false:",
-		[]history.Class{history.ProcessedTwice},
-	},
-	{
-		"compact aborted records like any others", "storage/outcomes.go",
-		"return i < len(own) && own[i].First <= b.BaseOffset()", "return i < 0",
-		[]history.Class{history.AbortedRead, history.LostWrite},
-	},
-}
 
 var failedSeed = regexp.MustCompile(`FROM=(\d+)`)
 
@@ -116,25 +58,12 @@ func (m mutant) build(t *testing.T) string {
 
 // overlay writes the patched file, and returns the path of the file that tells the go command to use it.
 func (m mutant) overlay(t *testing.T) string {
-	path, err := filepath.Abs(filepath.Join("..", "..", m.file))
-	must(t, err)
-	source, err := os.ReadFile(path)
-	must(t, err)
-	if n := strings.Count(string(source), m.old); n != 1 {
-		t.Fatalf("the patch no longer applies: %s holds %q %d times; make the mutant match the code", m.file, m.old, n)
-	}
+	path, source := m.patch(t)
 	dir := t.TempDir()
 	patched, overlay := filepath.Join(dir, "patched.go"), filepath.Join(dir, "overlay.json")
-	must(t, os.WriteFile(patched, []byte(strings.Replace(string(source), m.old, m.new, 1)), 0o600))
+	must(t, os.WriteFile(patched, source, 0o600))
 	replacements, err := json.Marshal(map[string]any{"Replace": map[string]string{path: patched}})
 	must(t, err)
 	must(t, os.WriteFile(overlay, replacements, 0o600))
 	return overlay
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
