@@ -12,41 +12,40 @@ import (
 	"time"
 
 	"github.com/prometheus/procfs"
+	"golang.org/x/sys/unix"
 )
 
-const (
-	probeTime   = time.Second
-	tickSeconds = 0.01
-)
+const probeTime = time.Second
 
-var started = time.Now()
-
-// cpuSeconds are running totals. The machine's include the kernel's threads, and so the writeback that brokers cause.
-// Our own include the client programs that have ended.
-type cpuSeconds struct{ machine, own float64 }
+// cpuSeconds are running totals. The kernel times each process exactly, while the machine's own totals are sampled at
+// its ticks, which miss most of a light load.
+type cpuSeconds struct {
+	others map[int]float64 // by process id; the kernel's threads too, and so the write-back that brokers cause
+	own    float64         // with the client programs that have ended
+}
 
 func readCPU() (cpuSeconds, error) {
-	proc, err := procfs.NewDefaultFS()
+	processes, err := procfs.AllProcs()
 	if err != nil {
 		return cpuSeconds{}, fmt.Errorf("the benchmark needs Linux: %w", err)
 	}
-	stat, err := proc.Stat()
-	var self, clients syscall.Rusage
-	if err := errors.Join(err, syscall.Getrusage(syscall.RUSAGE_SELF, &self), syscall.Getrusage(syscall.RUSAGE_CHILDREN, &clients)); err != nil {
-		return cpuSeconds{}, err
+	others := map[int]float64{}
+	for _, p := range processes {
+		const runTime = 2 // the kind of clock that clock_getcpuclockid gives
+		var used unix.Timespec
+		if p.PID != os.Getpid() && unix.ClockGettime(int32(^p.PID<<3|runTime), &used) == nil { // it may have ended
+			others[p.PID] = time.Duration(used.Nano()).Seconds()
+		}
 	}
-	// The kernel times idleness exactly, but samples work at its ticks, which miss most of a light load.
-	total, passed := stat.CPUTotal, time.Since(started).Seconds()*float64(len(stat.CPU))
-	return cpuSeconds{
-		machine: passed - total.Idle - total.Iowait - total.Steal,
-		own:     time.Duration(self.Utime.Nano() + self.Stime.Nano() + clients.Utime.Nano() + clients.Stime.Nano()).Seconds(),
-	}, nil
+	var self, clients syscall.Rusage
+	err = errors.Join(syscall.Getrusage(syscall.RUSAGE_SELF, &self), syscall.Getrusage(syscall.RUSAGE_CHILDREN, &clients))
+	return cpuSeconds{others, time.Duration(self.Utime.Nano() + self.Stime.Nano() + clients.Utime.Nano() + clients.Stime.Nano()).Seconds()}, err
 }
 
 // cost is what some work took.
 type cost struct {
 	seconds float64
-	cpu     float64 // seconds: the machine's, less our own
+	cpu     float64 // seconds, of all other processes
 	ownCPU  float64
 }
 
@@ -56,9 +55,11 @@ func timed(work func() error) (cost, error) {
 	err := work()
 	seconds := time.Since(start).Seconds()
 	after, afterErr := readCPU()
-	own := after.own - before.own
-	// The machine's time comes in ticks, so that very little may read as none.
-	return cost{seconds, max(after.machine-before.machine-own, tickSeconds), own}, errors.Join(err, beforeErr, afterErr)
+	took := cost{seconds: seconds, ownCPU: after.own - before.own}
+	for id, used := range after.others {
+		took.cpu += max(used-before.others[id], 0)
+	}
+	return took, errors.Join(err, beforeErr, afterErr)
 }
 
 // largestResidentMiB returns the memory of the broker that has most.
