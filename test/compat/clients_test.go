@@ -49,6 +49,17 @@ func TestJavaClient(t *testing.T) {
 	}
 }
 
+func TestJavaGroupSwitchesProtocolWhileItReadsByRegex(t *testing.T) {
+	c := startCluster(t)
+	classpath, err := kafka.Classpath()
+	c.Expect(err).NotTo(HaveOccurred())
+	for i, topic := range []string{"read-a", "read-b", "unread"} {
+		c.createTopic(topic)
+		c.produce(topic, 60*i, 60*(i+1))
+	}
+	c.Expect(lines(c.run(c.java(c.compile("Switch", classpath), "Switch", c.bootstrap)))).To(ConsistOf(numbers(0, 120)))
+}
+
 func TestOldJavaClient(t *testing.T) {
 	c := startCluster(t)
 	classpath, err := kafka.OldClasspath()

@@ -39,6 +39,7 @@ func TestMirrorMakerMovesTopicsAndGroupsAsTheGuideSays(t *testing.T) {
 	c.Expect(c.settings("orders")).To(And(HaveKeyWithValue("retention.ms", "7200000"), HaveKeyWithValue("segment.index.bytes", "1048576")))
 	c.Expect(c.topics()).To(HaveKeyWithValue("orders", HaveField("Partitions", HaveEach(HaveField("Replicas", HaveLen(brokerCount))))))
 	c.Eventually(c.committed).WithArguments("finished", "orders").Should(everyPartitionAt(20))
+	// MirrorMaker may have no translation for an offset behind the end. It must never skip a record.
 	c.Expect(c.committed("behind", "orders")).NotTo(ContainElement(BeNumerically(">", 15)))
 	c.Expect(source.topics()).To(HaveLen(1))
 }

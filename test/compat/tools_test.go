@@ -83,6 +83,25 @@ func useReplicas(c *cluster) {
 	c.Expect(c.tool("log-dirs --bootstrap-server BOOTSTRAP --describe --broker-list 2 --topic-list moved")).
 		To(And(MatchRegexp(`"partition":"moved-0","size":[1-9]`), Not(ContainSubstring("moved-1"))))
 	c.Expect(c.values("moved")).To(ConsistOf(numbers(0, 30)))
+	cancelReassignment(c)
+}
+
+// cancelReassignment cannot run beside another move, because throttles are the brokers'.
+func cancelReassignment(c *cluster) {
+	c.tool("topics --bootstrap-server BOOTSTRAP --create --topic kept --replica-assignment 0")
+	producer := c.client(kgo.ProducerBatchCompression(kgo.NoCompression()))
+	for range 4 {
+		c.Expect(producer.ProduceSync(c.context(), &kgo.Record{Topic: "kept", Value: make([]byte, 500<<10)}).FirstErr()).To(Succeed())
+	}
+	const reassign = "reassign-partitions --bootstrap-server BOOTSTRAP "
+	_, proposal, _ := strings.Cut(c.tool(reassign+"--generate --broker-list 1,2 --topics-to-move-json-file",
+		c.file(`{"version": 1, "topics": [{"topic": "kept"}]}`)), "Proposed partition reassignment configuration")
+	plan := c.file(proposal)
+	c.tool(reassign+"--execute --throttle 1024 --reassignment-json-file", plan)
+	c.Expect(c.tool(reassign + "--list")).To(MatchRegexp(`kept-0: replicas: [12],0\. adding: [12]\. removing: 0\.`))
+	c.Expect(c.tool(reassign+"--cancel --reassignment-json-file", plan)).To(ContainSubstring("Successfully cancelled"))
+	c.Eventually(c.topics).Should(HaveKeyWithValue("kept", HaveField("Partitions", HaveKeyWithValue(int32(0), HaveField("Replicas", []int32{0})))))
+	c.Expect(c.records("kept")).To(HaveLen(4))
 }
 
 func useTransactions(c *cluster) {
@@ -98,6 +117,8 @@ func useTransactions(c *cluster) {
 	c.Expect(c.tool(transactions + "list")).To(MatchRegexp(`opener\s+\d\s+%d\s+Ongoing`, id))
 	c.Expect(c.tool(transactions + "describe --transactional-id opener")).To(MatchRegexp(`Ongoing.*open-0`))
 	c.Expect(c.tool(transactions + "describe-producers --topic open --partition 0")).To(MatchRegexp(`(?m)^%d\s.*\s0\s*$`, id))
+	// Its coordinator knows of the transaction, so it does not hang.
+	c.Expect(c.tool(transactions + "find-hanging --topic open --max-transaction-timeout 0")).To(And(ContainSubstring("StartOffset"), Not(ContainSubstring("open"))))
 	c.Expect(c.values("open")).To(BeEmpty())
 	c.tool(transactions + "abort --topic open --partition 0 --start-offset 0")
 	c.Eventually(c.values).WithArguments("open").Should(ConsistOf("0"))

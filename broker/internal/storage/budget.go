@@ -125,10 +125,13 @@ func isFull(err error) bool {
 
 // whenRoom repeats a commit's write for as long as it lacks room, which only others can have taken.
 func (s *Store) whenRoom(write func() error) error {
-	for {
+	for first := true; ; first = false {
 		err := write()
 		if s.committing.progress(); !isFull(err) {
 			return err
+		}
+		if first {
+			s.logger.Warn("Appends wait until the disk has space, or the process a file descriptor", "error", err)
 		}
 		select {
 		case <-s.closing.Done():

@@ -7,6 +7,7 @@ import (
 
 // choreLoop tidies folders, frees space and applies retention.
 func (s *Store) choreLoop() {
+	s.checkFolders()
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	retained, swept := time.Now(), time.Now()

@@ -111,3 +111,17 @@ func TestAFailedFlushFailsTheStore(t *testing.T) {
 		want(r, "intact", r.intact(0), false)
 	})
 }
+
+func TestALogWhoseUnflushedDirectWritesWentWithItsFolderIsNotIntact(t *testing.T) {
+	run(t, func(r *rig) {
+		r.cfg.SyncOnAck = false
+		l := r.log(0)
+		r.commit()
+		r.append(l, batchOf(1, 10), batchOf(1, testDirectBytes))
+		r.restart(func() {
+			r.disk.Crash()
+			r.must(r.disk.Mount().RemoveAll("/data/t-0"))
+		})
+		want(r, "intact", r.intact(0), false)
+	})
+}

@@ -90,7 +90,7 @@ func (s *Store) restore(previous checkpointHeader, states []logState) error {
 		if failedSync || r.damaged || rebooted && l.flags&flagRelaxed != 0 {
 			l.flags |= flagDoubted
 		}
-		if !previous.clean || len(l.segments) > 0 {
+		if !previous.clean {
 			l.markUntidy()
 		}
 		l.tidyAfter = 0

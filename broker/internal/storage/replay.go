@@ -204,6 +204,9 @@ func (r *replay) applyBatch(l *replayedLog, e entry) error {
 		return err
 	} else if !whole {
 		l.halted = true
+		if _, found := slices.BinarySearch(r.folders, l.name); !found && l.flags&flagRelaxed != 0 {
+			l.flags |= flagDoubted // the batch may have been reported
+		}
 	}
 	if l.halted {
 		return nil

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -78,18 +77,6 @@ func (l *Log) beginTidy() ([]*segment, bool) {
 	}
 	l.untidy = false
 	return slices.Clone(l.segments), true
-}
-
-// checkPresent finds the segments that somebody has taken away, which no read may ever meet. The caller holds io.
-func (l *Log) checkPresent(names []string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, seg := range l.segments {
-		name := filepath.Base(l.file(seg.base, logSuffix))
-		if _, found := slices.BinarySearch(names, name); !found && seg.flushed > 0 {
-			_ = l.corrupt(fmt.Errorf("%s is missing", name)) // nobody waits for an answer
-		}
-	}
 }
 
 // tidyFile leaves alone any file that is not of our making.
