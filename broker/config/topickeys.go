@@ -20,7 +20,7 @@ func (t *Topic) settings() []topicSetting {
 			"Answer `acks=all`, and show records to consumers, only once they are on the disk of every in-sync replica. "+
 				"Internal topics always do.")},
 		{"flush.messages", dynamic("log.flush.interval.messages", "10000", integer(&t.FlushMessages, 1, math.MaxInt64),
-			"Without `sync.on.ack`, a partition is synced after this many records.")},
+			"Without `sync.on.ack`, a partition is synced within this many records. The sync starts at half of it.")},
 		{"flush.ms", dynamic("log.flush.interval.ms", "1000", millis(&t.FlushInterval, 0),
 			"Without `sync.on.ack`, a record is synced after this long.").
 			or("log.flush.scheduler.interval.ms", time.Millisecond)},
