@@ -24,6 +24,9 @@ func TestMistakesExitWithTheirCause(t *testing.T) {
 	}{
 		{[]string{"version"}, 0, "samsa "},
 		{[]string{"brokr"}, cli.ExitMistake, "Did you mean"},
+		{[]string{"help", "brokr"}, cli.ExitMistake, "Did you mean"},
+		{[]string{"help", "topics", "nope"}, cli.ExitMistake, `unknown command "nope" for "samsa topics"`},
+		{[]string{"help", "topics", "create"}, 0, "samsa topics create"},
 		{[]string{"broker"}, cli.ExitMistake, "name one server.properties"},
 		{[]string{"broker", file + ".missing"}, cli.ExitMistake, "no such file"},
 		{[]string{"broker", file}, cli.ExitMistake, "zookeeper.connect is not set"},

@@ -46,7 +46,19 @@ func NewRoot(program, short string) *cobra.Command {
 		Args:  cobra.NoArgs,
 		Run:   func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), program, broker.Version()) },
 	})
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"}) // just added
+	help.Args = checkHelpTopic
 	return root
+}
+
+// checkHelpTopic refuses what cobra would answer with some other command's help.
+func checkHelpTopic(help *cobra.Command, words []string) error {
+	topic, rest, err := help.Root().Find(words)
+	if err == nil && len(rest) > 0 && topic.HasSubCommands() {
+		return fmt.Errorf("unknown command %q for %q", rest[0], topic.CommandPath())
+	}
+	return err
 }
 
 // Main runs the process's command line and exits.
