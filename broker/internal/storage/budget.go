@@ -44,7 +44,7 @@ func (s *Store) Reserve(ctx context.Context, bytes int) error {
 
 func (s *Store) hasRoom(bytes int) bool {
 	return s.memory.fits(bytes) && s.journal.backlog.Load() <= s.memory.budget/8 &&
-		s.journal.ring.liveBytes.Load() <= s.limits.journalBytes
+		s.journal.ring.liveBytes.Load() <= s.journalBound.Load()
 }
 
 func (s *Store) awaitRoom(ctx context.Context, bytes int) error {

@@ -45,16 +45,20 @@ func (s *Store) checkpointLoop() {
 		case <-s.closing.Done():
 			return
 		case <-ticker.C:
-			if s.resting() {
+			if s.resting() && !s.journalIsHalfFull() {
 				continue
 			}
 		case <-s.checkpointWanted:
-			if s.journal.ring.liveBytes.Load() <= s.limits.journalBytes/2 {
+			if !s.journalIsHalfFull() {
 				continue // the last one answered it
 			}
 		}
 		s.keepCheckpoint()
 	}
+}
+
+func (s *Store) journalIsHalfFull() bool {
+	return s.journal.ring.liveBytes.Load() > s.journalBound.Load()/2
 }
 
 func (s *Store) resting() bool {
@@ -102,6 +106,7 @@ func (s *Store) checkpoint(clean bool) error {
 	data := checkpointHeader{s.starts, s.boot, clean, j.ring.salt, covered, j.ring.count()}.encode()
 	var segments []grown
 	logs := s.logs()
+	s.journalBound.Store(s.limits.journalBound(len(logs)))
 	for _, l := range logs {
 		var err error
 		if data, segments, err = l.snapshot(data, segments); err != nil {

@@ -7,6 +7,10 @@ import (
 
 // choreLoop tidies folders, frees space and applies retention.
 func (s *Store) choreLoop() {
+	select { // the first chores visit every folder, which would slow the broker's joining of its cluster
+	case <-s.closing.Done():
+	case <-time.After(time.Duration(len(s.logs())/1000) * choreInterval / 3):
+	}
 	s.checkFolders()
 	timer := time.NewTimer(0)
 	defer timer.Stop()

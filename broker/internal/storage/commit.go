@@ -115,7 +115,7 @@ func (c *committer) commit() error {
 	}
 	s.counts.syncNanos.Add(int64(time.Since(c.began)))
 	s.counts.commits.Add(1)
-	if s.journal.ring.liveBytes.Load() > s.limits.journalBytes/2 {
+	if s.journalIsHalfFull() {
 		s.checkpointWanted.Raise()
 	}
 	c.publish(true)

@@ -38,7 +38,7 @@ const (
 
 // limits are the thresholds that depend on the volume, or that tests make small.
 type limits struct {
-	journalBytes     int64 // Reserve waits above this, and a checkpoint starts at half of it
+	journalBytes     int64 // the most that journalBound allows
 	journalFileBytes int64
 	headroomBytes    int64 // free space that only internal topics may use
 	directBytes      int
@@ -56,4 +56,11 @@ func limitsFor(volumeBytes int64) limits {
 		indexFileBytes:   4 << 20,
 		stall:            30 * time.Second,
 	}
+}
+
+// journalBound keeps a replay short. That writes every log's file for each memory's worth of the journal, so the more
+// logs there are, the less the journal may hold.
+func (l limits) journalBound(logs int) int64 {
+	const manyLogs, bytesForMany = 10_000, 96 << 20
+	return min(l.journalBytes, bytesForMany*manyLogs/int64(min(max(logs, 1), manyLogs)))
 }

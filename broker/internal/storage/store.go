@@ -82,6 +82,7 @@ type Store struct {
 	holds        func() func(ident.Partition) Hold
 	retentionDue atomic.Bool
 
+	journalBound     atomic.Int64 // Reserve waits above this, and a checkpoint starts at half of it
 	checkpointing    waits.Turn
 	checkpointWanted waits.Signal
 	checkpointed     uint64    // the last entry that the checkpoint on disk covers; guarded by checkpointing

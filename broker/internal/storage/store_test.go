@@ -381,3 +381,22 @@ func TestARestartReadsTheIndexFileOrRebuildsIt(t *testing.T) {
 		want(r, "batches", len(r.read(r.log(0))), 40)
 	})
 }
+
+func TestTheMoreLogsTheLessJournalThereIsToReplay(t *testing.T) {
+	runFullSize(t, func(r *rig) {
+		for i := range 10_000 {
+			r.log(i)
+		}
+		r.pass(checkpointInterval)
+		var most int64
+		for range 120 {
+			for range 10 {
+				r.append(r.log(0), batchOf(1, 100<<10))
+			}
+			most = max(most, r.store.journal.ring.liveBytes.Load())
+		}
+		if most < 40<<20 || most > 50<<20 {
+			r.Fatalf("the journal held up to %d bytes", most)
+		}
+	})
+}
