@@ -29,7 +29,7 @@ type segment struct {
 
 	pushed int64 // bytes sent on to the disk; guarded by io
 	loose  bool  // the file may be too long; guarded by io once the segment is shared
-	linked bool  // its name is durable; only for commits
+	linked bool  // its name is durable; only for commits and flushes, which never sync at once
 }
 
 // span is a run of batches that all start within spanBytes of the first.
